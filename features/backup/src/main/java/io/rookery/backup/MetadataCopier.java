@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
 final class MetadataCopier {
     private static final Logger LOG = LoggerFactory.getLogger(MetadataCopier.class);
     private static final long PAUSE_MILLIS = 1000;
-    private static final int PAUSE_PER_SAVE_TIME = 10;
+
     private static final long SAVE_RETRY_MILLIS = 30_000;
     private static final long CLOSE_WAIT_MILLIS = 2000;
 
@@ -52,11 +52,12 @@ final class MetadataCopier {
     private final Consumer<String> watch = this::onZnodeChanged;
     private final CoalescedJob refreshes;
     private final CoalescedJob saves;
+    private final SavePause pause;
     private final MetadataCopyEncoder encoder = new MetadataCopyEncoder();
     private final Set<String> changed = new TreeSet<>();
     private boolean mayHaveMissedChanges = true;
     private volatile ClusterSnapshot marked;
-    private volatile long lastSaveMillis;
+
     private int highestLeaderEpoch;
     private boolean saveHasFailed;
 
@@ -76,7 +77,8 @@ final class MetadataCopier {
         marked = metadata.snapshot();
         nodes = new MetadataImage(environment.clock());
         refreshes = new CoalescedJob(environment.scheduler(), () -> PAUSE_MILLIS, this::refresh);
-        saves = new CoalescedJob(environment.scheduler(), this::savePauseMillis, this::save);
+        pause = new SavePause(environment.clock());
+        saves = new CoalescedJob(environment.scheduler(), pause::millis, this::save);
     }
 
     /** The first copy waits for the controller's metadata, which has the epochs and the brokers. */
@@ -107,6 +109,7 @@ final class MetadataCopier {
                 ? completedFuture(null)
                 : new ZnodeScan(registry).boundedNodes(paths).thenAccept(found -> {
                     if (nodes.update(List.of(), found)) {
+                        pause.onTopicGained();
                         saves.request();
                     }
                 });
@@ -213,14 +216,6 @@ final class MetadataCopier {
                 });
     }
 
-    /**
-     * A new log takes records before the copy names its topic, so the pause is short. It grows with the cost of a save,
-     * or a run of new topics in a large cluster would keep a disk busy.
-     */
-    private long savePauseMillis() {
-        return Math.min(PAUSE_MILLIS, PAUSE_PER_SAVE_TIME * lastSaveMillis);
-    }
-
     private CompletionStage<Void> save() {
         long startMillis = environment.clock().monotonicMillis();
         highestLeaderEpoch = metadata.snapshot().topics().values().stream()
@@ -242,7 +237,7 @@ final class MetadataCopier {
             environment.scheduler().after(SAVE_RETRY_MILLIS, saves::request);
         }
         saveHasFailed = !failures.isEmpty();
-        lastSaveMillis = environment.clock().monotonicMillis() - startMillis;
+        pause.onSaved(environment.clock().monotonicMillis() - startMillis);
         return completedFuture(null);
     }
 
