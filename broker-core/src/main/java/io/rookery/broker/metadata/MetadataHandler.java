@@ -34,7 +34,8 @@ record MetadataHandler(String clusterId, MetadataCache cache, MissingTopics miss
         return Route.of(Api.METADATA, MetadataRequest.class)
                 .guardedBy(new MetadataGuard(createsTopics))
                 .notAudited()
-                .handledBy((caller, request) -> cache.afterFailover(request, () -> handle(caller, request)));
+                .handledBy((caller, request) ->
+                        cache.afterFailover(request, caller.loop(), () -> handle(caller, request)));
     }
 
     @Override

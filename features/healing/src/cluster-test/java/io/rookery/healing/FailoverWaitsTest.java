@@ -26,6 +26,16 @@ class FailoverWaitsTest {
     }
 
     @Test
+    void busyWorkersDoNotProlongTheWait() {
+        client.create("orders", List.of(2, 3, 1));
+        long began = crash(2);
+        cluster.threads(3).workers().block();
+
+        assertThat(leaderOf("orders")).isEqualTo(3);
+        assertThat(now() - began).isLessThan(300);
+    }
+
+    @Test
     void otherTopicsAndTheWholeListAreAnsweredAtOnce() {
         client.create("orders", List.of(2, 3, 1));
         client.create("other", List.of(1, 2, 3));

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,11 +39,12 @@ public final class MetadataCache {
         failoverWaits = waits;
     }
 
-    /** Makes the answer at once, unless it would name a leader that is being replaced. */
-    public <T> CompletionStage<T> afterFailover(MetadataRequest request, Supplier<CompletionStage<T>> answer) {
+    /** Makes the answer at once, unless it would name a leader that is being replaced. Then the loop makes it later. */
+    public <T> CompletionStage<T> afterFailover(
+            MetadataRequest request, Executor loop, Supplier<CompletionStage<T>> answer) {
         return failoverWaits
                 .apply(request)
-                .map(wait -> wait.thenCompose(over -> answer.get()))
+                .map(wait -> wait.thenComposeAsync(over -> answer.get(), loop))
                 .orElseGet(answer);
     }
 

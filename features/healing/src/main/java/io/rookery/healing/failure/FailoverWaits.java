@@ -68,9 +68,7 @@ final class FailoverWaits {
                 .flatMap(partition ->
                         Optional.ofNullable(crashed.get(partition.term().leader())).stream())
                 .findFirst()
-                // The answer may be long, which is no work for the timer or the control lane.
-                .map(over -> Waits.atMost(MOST_PER_REQUEST_MILLIS, over, scheduler)
-                        .thenRunAsync(() -> {}, scheduler.workers()));
+                .map(over -> Waits.atMost(MOST_PER_REQUEST_MILLIS, over, scheduler));
     }
 
     private static Optional<String> nameOf(MetadataRequest.Topic asked, ClusterSnapshot cluster) {
