@@ -7,7 +7,9 @@ import static io.rookery.queues.ShareWorker.REJECT;
 import static io.rookery.queues.ShareWorker.RELEASE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rookery.api.progress.ProgressOwner;
 import io.rookery.protocol.ErrorCode;
+import io.rookery.protocol.Uuid;
 import io.rookery.protocol.message.AlterPartitionReassignmentsRequest;
 import io.rookery.protocol.records.TestBatches;
 import io.rookery.simulator.SimulatedClient;
@@ -119,11 +121,15 @@ class ShareFailoverTest {
 
     @Test
     void theStoresFailoverLosesNoLock() {
-        cluster.start(1, 2, 3, 4);
+        // The first call creates the store, which thus has no replica on the queue's leader.
+        cluster.start(1, 2, 3);
+        cluster.simulation.resultOf(
+                cluster.progress(1).read(new ProgressOwner("test", "first").key(new Uuid(1, 1), 0)));
+        cluster.start(4);
         var queue = new ShareScenario(cluster, cluster.newClient(), List.of(4));
         queue.describe();
         int store = cluster.leader(STORE);
-        assertThat(store).as("the seed's placement").isNotEqualTo(4);
+        assertThat(store).isNotEqualTo(4);
         queue.write("a");
         ShareWorker worker = queue.worker();
         worker.await(1);
