@@ -361,6 +361,29 @@ class ConsoleIT {
     }
 
     @Test
+    void aDialogThatIsOpenedAgainAtOnceStaysOpen() throws Exception {
+        visit("open", DESKTOP, "light");
+        page.show("topics");
+        page.click("button", "Create topic");
+        page.await("document.querySelector('dialog[open]')");
+
+        // The browser reports that the first has closed only when the second is open.
+        String isOpen = browser.evaluate("""
+                (async () => {
+                  const press = text => [...document.querySelectorAll('button')].find(each => each.innerText.includes(text)).click();
+                  const reported = new Promise(resolve => document.querySelector('dialog').addEventListener('close', resolve));
+                  press('Cancel');
+                  await null;
+                  press('Create topic');
+                  await reported;
+                  await new Promise(requestAnimationFrame);
+                  return Boolean(document.querySelector('dialog[open]'));
+                })()""");
+
+        assertThat(isOpen).isEqualTo("true");
+    }
+
+    @Test
     void recordsAreBrowsedSearchedAndFollowedByKeyboard() throws Exception {
         visit("open", DESKTOP, "light");
         page.show("topics", "orders");

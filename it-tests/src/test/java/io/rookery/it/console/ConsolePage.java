@@ -51,27 +51,44 @@ record ConsolePage(Browser browser) {
         return Integer.parseInt(browser.evaluate("document.querySelectorAll(%s).length".formatted(quote(selector))));
     }
 
-    /** Clicks the first such element whose text starts so, and leaves the mouse out of the way. */
-    void click(String selector, String text) throws Exception {
-        double[] point = pointAt(selector, text);
-        browser.mouse("mousePressed", point[0], point[1]);
-        browser.mouse("mouseReleased", point[0], point[1]);
-        browser.mouse("mouseMoved", 0, 0);
+    /**
+     * Clicks the first such element whose text starts so, and leaves the mouse out of the way. A refresh can move the
+     * element after the mouse is aimed, so a click that misses is kept from the page and made again.
+     */
+    void click(String selector, String text) {
+        soon("a click on " + element(selector, text)).until(() -> {
+            double[] point = pointAt(selector, text);
+            browser.evaluate("""
+                    window.isHit = false;
+                    window.aim = new AbortController();
+                    addEventListener('click', event => {
+                      aim.abort();
+                      isHit = Boolean(%s?.contains(event.target));
+                      if (isHit) return;
+                      event.preventDefault();
+                      event.stopImmediatePropagation();
+                    }, { capture: true, signal: aim.signal });""".formatted(element(selector, text)));
+            browser.mouse("mousePressed", point[0], point[1]);
+            browser.mouse("mouseReleased", point[0], point[1]);
+            browser.mouse("mouseMoved", 0, 0);
+            // A click that loads another page leaves neither variable behind.
+            return browser.evaluate("window.aim?.abort(); window.isHit ?? true").equals("true");
+        });
     }
 
     double[] pointAt(String selector, String text) throws Exception {
-        String element = "[...document.querySelectorAll(%s)].find(each => each.innerText.trim().startsWith(%s))"
-                .formatted(quote(selector), quote(text));
-        await(element);
-        double[] point = Stream.of(browser.evaluate("""
-                        {
-                          const element = %s;
-                          element.scrollIntoView({ block: 'nearest' });
-                          const box = element.getClientRects()[0];
-                          `${box.x + box.width / 2} ${box.y + box.height / 2}`;
-                        }""".formatted(element)).split(" "))
-                .mapToDouble(Double::parseDouble)
-                .toArray();
+        // Found and measured in one step, since a refresh can replace the element between two.
+        String middle = """
+                {
+                  const element = %s;
+                  element?.scrollIntoView({ block: 'nearest' });
+                  const box = element?.getClientRects()[0];
+                  box ? `${box.x + box.width / 2} ${box.y + box.height / 2}` : '';
+                }""".formatted(element(selector, text));
+        await(element(selector, text));
+        String found = soon("the place of " + text).until(() -> browser.evaluate(middle), place -> !place.isEmpty());
+        double[] point =
+                Stream.of(found.split(" ")).mapToDouble(Double::parseDouble).toArray();
         browser.mouse("mouseMoved", point[0], point[1]);
         return point;
     }
@@ -96,6 +113,11 @@ record ConsolePage(Browser browser) {
                 [...document.querySelectorAll('html, aside, .table, dialog')].filter(each => each.scrollWidth > each.clientWidth + 1)
                   .concat([...document.querySelectorAll('#app script, main img, #app b')])
                   .map(each => `${each.tagName} ${each.closest('[id]')?.id} ${each.scrollWidth}`).join()""");
+    }
+
+    private static String element(String selector, String text) {
+        return "[...document.querySelectorAll(%s)].find(each => each.innerText.trim().startsWith(%s))"
+                .formatted(quote(selector), quote(text));
     }
 
     private static String control(String name) {

@@ -58,7 +58,8 @@ export function Dialog({ title, submit, isDangerous, onSubmit, onBack, onClose, 
     }
   }
 
-  return dialog({ ref: element, 'aria-label': title, onClose },
+  // The event comes a frame late. For a dialog that is gone by then, it would close the one that has taken its place.
+  return dialog({ ref: element, 'aria-label': title, onClose: () => element.current && onClose() },
     form({ onSubmit: send },
       h2({ class: 'name' }, title),
       div({ class: 'fields' }, children),
