@@ -16,6 +16,7 @@ import io.rookery.protocol.message.InitProducerIdResponse;
 import io.rookery.protocol.message.MetadataRequest;
 import io.rookery.registry.MemoryRegistry;
 import io.rookery.registry.MemoryZooKeeper;
+import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.backup.MetadataCopy;
 import io.rookery.registry.backup.Restore;
 import io.rookery.registry.cluster.BrokerStore;
@@ -88,6 +89,24 @@ class ZooKeeperRestoreTest {
         restoreFrom(1);
 
         assertThat(cluster.state(ledger).path("leader_epoch").asInt()).isGreaterThan(afterLoss);
+    }
+
+    @Test
+    void aBrokerThatIsStartingDuringTheRestoreHaltsToo() {
+        cluster.kill(3);
+        // It waits for its earlier registration to end.
+        var starting = cluster.launch(3).toCompletableFuture();
+        simulation.runFor(100);
+        assertThat(starting).isNotDone();
+
+        restoreFrom(1);
+
+        assertThatThrownBy(() -> simulation.resultOf(starting)).hasMessageContaining("has been restored");
+        List.of(1, 2, 3).forEach(cluster::kill);
+        cluster.start(1, 2, 3);
+        cluster.awaitIsr(ledger, 1, 2, 3);
+        assertThat(zooKeeper.children(ZnodePaths.AWAITED_BROKERS)).isEmpty();
+        assertThat(cluster.logOn(3, ledger)).containsExactly("first");
     }
 
     @Test

@@ -131,9 +131,8 @@ final class MetadataCopier {
     }
 
     private void onZnodeChanged(String path) {
-        if (path.equals(ZnodePaths.CLUSTER_ID)) {
-            verifier.checkAgain();
-        } else if (CopiedZnodes.includes(path)) {
+        // A change of the cluster's id is the verifier's to judge.
+        if (CopiedZnodes.includes(path) && !path.equals(ZnodePaths.CLUSTER_ID)) {
             synchronized (this) {
                 changed.add(path);
             }

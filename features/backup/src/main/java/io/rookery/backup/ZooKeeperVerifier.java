@@ -40,6 +40,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
     private final Path directory;
     private final CompletableFuture<ZooKeeperStatus> firstStatus = new CompletableFuture<>();
     private final CompletableFuture<String> restored = new CompletableFuture<>();
+    private final Runnable onClusterIdChanged = this::checkAgain;
     private volatile Optional<SeenZooKeeperState> seen;
     private volatile UnaryOperator<SeenZooKeeperState> withLatest = UnaryOperator.identity();
     private final List<Consumer<CompletionStage<Void>>> rejectionListeners = new ArrayList<>();
@@ -114,6 +115,7 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
             if (status == ZooKeeperStatus.CURRENT || (status == ZooKeeperStatus.RESTORED && starting)) {
                 accept();
                 admitted.complete(null);
+                watchClusterId();
                 firstStatus.complete(status);
                 return;
             }
@@ -129,6 +131,17 @@ public final class ZooKeeperVerifier implements ConnectionCheck {
                 restored.complete(reason);
             } else {
                 scheduler.after(RETRY_MILLIS, () -> check(reader, admitted, retries + 1));
+            }
+        });
+    }
+
+    /** A restore ends no session, and can come at any moment of a long start. Its first write is to this znode. */
+    private void watchClusterId() {
+        Optional<SeenZooKeeperState> checked = seen;
+        registry.read(ZnodePaths.CLUSTER_ID, onClusterIdChanged).thenAccept(node -> {
+            if (checked.filter(state -> state.compareClusterId(node) != ZooKeeperStatus.CURRENT)
+                    .isPresent()) {
+                checkAgain();
             }
         });
     }

@@ -9,6 +9,7 @@ import io.rookery.registry.ZnodePaths;
 import io.rookery.registry.cluster.ClusterId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -39,8 +40,7 @@ public record SeenZooKeeperState(
 
     public CompletionStage<ZooKeeperStatus> compareWith(ConnectionCheck.Reader zooKeeper) {
         return zooKeeper.read(ZnodePaths.CLUSTER_ID).thenCompose(node -> {
-            ZooKeeperStatus status =
-                    node.map(ClusterId::of).map(this::compareWith).orElse(ZooKeeperStatus.EMPTY);
+            ZooKeeperStatus status = compareClusterId(node);
             return status != ZooKeeperStatus.CURRENT
                     ? completedFuture(status)
                     : ZnodeScan.inSteps(nodes, seen -> lacks(zooKeeper, seen, seen.path()))
@@ -51,6 +51,11 @@ public record SeenZooKeeperState(
                                                     ? ZooKeeperStatus.BEHIND
                                                     : status);
         });
+    }
+
+    /** What that znode alone tells. */
+    public ZooKeeperStatus compareClusterId(Optional<Znode> node) {
+        return node.map(ClusterId::of).map(this::compareWith).orElse(ZooKeeperStatus.EMPTY);
     }
 
     private ZooKeeperStatus compareWith(ClusterId found) {
