@@ -47,6 +47,14 @@ record Health(RunContext stage) {
                 .or(new RottingBytes(stage)::complaint);
     }
 
+    // An internal topic that was made while brokers were down grows by a move. Whoever cancels that ends the growth.
+    private boolean hasItsReplicas(TopicPartition id, int count) {
+        return count == Operator.REPLICAS
+                || (count < Operator.REPLICAS
+                        && id.topic().startsWith("__")
+                        && stage.cancelled().contains(id));
+    }
+
     private Optional<String> complaint(BrokerMetrics broker, TopicPartition id) {
         Optional<PartitionMetadata> known = broker.metadata().snapshot().partition(id);
         if (stage.cluster().zooKeeper.text("/brokers/topics/" + id.topic()).isEmpty()) {
@@ -57,7 +65,7 @@ record Health(RunContext stage) {
                 stored.path("leader").asInt(), stored.path("leader_epoch").asInt());
         Set<Integer> isr = stage.cluster().isr(id);
         boolean settled = known.filter(state -> state.term().equals(term)
-                        && state.replicas().size() == Operator.REPLICAS
+                        && hasItsReplicas(id, state.replicas().size())
                         && isr.stream()
                                 .noneMatch(member -> stage.machine(member).isGone())
                         && isr.equals(Set.copyOf(state.replicas()))

@@ -50,7 +50,10 @@ final class Operator {
         TopicPartition partition = choices.pick(stage.partitions());
         switch (choices.between(0, 9)) {
             case 0, 1, 2, 3 -> reassign(partition, choices.pick(REPLICAS, stage.brokers()));
-            case 4 -> reassign(partition, null);
+            case 4 -> {
+                stage.cancelled().add(partition);
+                reassign(partition, null);
+            }
             case 5 -> tell(controller, new ElectLeadersRequest((byte) 0, null, TIMEOUT_MILLIS));
             case 6 -> moveLog(partition);
             case 7 -> trimScratch();

@@ -5,11 +5,17 @@ import io.rookery.protocol.TopicPartition;
 import io.rookery.runtime.Simulation;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What the parts of a run share. */
+/**
+ * What the parts of a run share.
+ *
+ * @param cancelled the partitions whose move the operator has asked to cancel
+ */
 record RunContext(
         SimulatedCluster cluster,
         SeededChoices choices,
@@ -19,7 +25,8 @@ record RunContext(
         boolean hasQueue,
         boolean hasTrace,
         Tiering tiering,
-        RoutedTopics routed) {
+        RoutedTopics routed,
+        Set<TopicPartition> cancelled) {
     /** Lives through the whole run, and takes every kind of write. */
     static final List<TopicPartition> ORDERS =
             List.of(new TopicPartition("orders", 0), new TopicPartition("orders", 1));
@@ -103,7 +110,8 @@ record RunContext(
                     choices.between(1, 10) <= 3,
                     hasTrace,
                     tiering,
-                    RoutedTopics.NONE);
+                    RoutedTopics.NONE,
+                    new HashSet<>());
         }
         int mostAhead = choices.pick(List.of(0, 40, 1500, 1500));
         machines.forEach(machine -> cluster.withClockAhead(machine.id(), choices.between(-mostAhead, mostAhead)));
@@ -116,7 +124,8 @@ record RunContext(
                 false,
                 hasTrace,
                 tiering,
-                RoutedTopics.pick(choices));
+                RoutedTopics.pick(choices),
+                new HashSet<>());
     }
 
     static boolean hasRoutes(long seed) {

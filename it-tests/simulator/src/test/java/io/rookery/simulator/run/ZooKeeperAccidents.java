@@ -12,8 +12,10 @@ import io.rookery.registry.cluster.MetadataPosition;
 import io.rookery.runtime.Scheduler;
 import io.rookery.simulator.SimulatedCluster;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,6 +34,7 @@ final class ZooKeeperAccidents {
     private final Scheduler scheduler;
     private final Losses losses;
     private final List<Backup> backups = new ArrayList<>();
+    private final Set<String> topicsPutBack = new HashSet<>();
     private List<MetadataCopy> copiesAtAccident = List.of();
     private CompletableFuture<Void> restoring = completedFuture(null);
     private @Nullable Runnable cure;
@@ -94,6 +97,7 @@ final class ZooKeeperAccidents {
             begin(millis, () -> {
                 if (path.equals(topic)) {
                     zooKeeper.put(path, text.get());
+                    topicsPutBack.add(partition.topic());
                 }
                 // A controller puts a lost state back only when it next changes it. Its successor asks the replicas.
                 if (zooKeeper.text(ZnodePaths.partitionState(partition)).isEmpty()
@@ -130,7 +134,8 @@ final class ZooKeeperAccidents {
         restoring = cluster.restore(copy).toCompletableFuture();
     }
 
-    // A deleted topic that a copy still names comes back empty, which the checks would take for a loss.
+    // A deleted topic that a copy still names comes back empty, which the checks would take for a loss. And a copy
+    // from while a topic's znode was missing would undo its cure, and leave the logs among the strays.
     private boolean mayLoseEverything() {
         if (cure != null || !restoring.isDone() || !losses.areMadeUpFor()) {
             return false;
@@ -141,6 +146,7 @@ final class ZooKeeperAccidents {
                 && zooKeeper.children(ZnodePaths.TOPIC_DELETIONS).isEmpty()
                 && copiesAtAccident.stream()
                         .allMatch(copy -> copy.cluster().generation() == generation()
+                                && copy.topics().keySet().containsAll(topicsPutBack)
                                 && Optional.ofNullable(copy.topics().get(RunContext.SCRATCH.topic()))
                                         .filter(layout -> !scratch.orElse("")
                                                 .contains(layout.id().toString()))
