@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
         name = "cancel",
         header = "Cancel reassignments, and return their partitions to the old replicas.",
         description =
-                "One that the controller has started by itself starts again, unless healing is paused: see 'rookery heal pause'.",
+                "A rebuild or a balancing move starts again, unless healing is paused: see 'rookery heal pause'. A partition that was growing to the default number of replicas stays as it was.",
         footer = {"%nExample:", "  rookery reassign cancel --topic orders"})
 final class ReassignCancelCommand implements Runnable {
     @Mixin

@@ -49,10 +49,16 @@ record Health(RunContext stage) {
 
     // An internal topic that was made while brokers were down grows by a move. Whoever cancels that ends the growth.
     private boolean hasItsReplicas(TopicPartition id, int count) {
-        return count == Operator.REPLICAS
-                || (count < Operator.REPLICAS
-                        && id.topic().startsWith("__")
-                        && stage.cancelled().contains(id));
+        if (count >= Operator.REPLICAS
+                || !id.topic().startsWith("__")
+                || !stage.cancelled().contains(id)) {
+            return count == Operator.REPLICAS;
+        }
+        return stage.cluster()
+                .zooKeeper
+                .text("/brokers/topics/" + id.topic())
+                .filter(text -> !text.contains("\"provisional\""))
+                .isPresent();
     }
 
     private Optional<String> complaint(BrokerMetrics broker, TopicPartition id) {

@@ -134,8 +134,7 @@ final class ZooKeeperAccidents {
         restoring = cluster.restore(copy).toCompletableFuture();
     }
 
-    // A deleted topic that a copy still names comes back empty, which the checks would take for a loss. And a copy
-    // from while a topic's znode was missing would undo its cure, and leave the logs among the strays.
+    // A deleted topic that a copy still names comes back empty, which the checks would take for a loss.
     private boolean mayLoseEverything() {
         if (cure != null || !restoring.isDone() || !losses.areMadeUpFor()) {
             return false;
@@ -144,13 +143,23 @@ final class ZooKeeperAccidents {
         Optional<String> scratch = zooKeeper.text(ZnodePaths.topic(RunContext.SCRATCH.topic()));
         return copiesAtAccident.size() == stage.machines().size()
                 && zooKeeper.children(ZnodePaths.TOPIC_DELETIONS).isEmpty()
+                && topicsPutBack.stream().allMatch(this::isInAReplicasCopy)
                 && copiesAtAccident.stream()
                         .allMatch(copy -> copy.cluster().generation() == generation()
-                                && copy.topics().keySet().containsAll(topicsPutBack)
                                 && Optional.ofNullable(copy.topics().get(RunContext.SCRATCH.topic()))
                                         .filter(layout -> !scratch.orElse("")
                                                 .contains(layout.id().toString()))
                                         .isEmpty());
+    }
+
+    // If every copy is from while the topic's znode was missing, a restore undoes the cure, and the logs are strays.
+    private boolean isInAReplicasCopy(String topic) {
+        return stage.machines().stream()
+                .anyMatch(machine -> machine.spare(() -> cluster.metadataCopy(machine.id()))
+                        .map(copy -> copy.topics().get(topic))
+                        .filter(layout -> layout.partitions().values().stream()
+                                .anyMatch(assignment -> assignment.replicas().contains(machine.id())))
+                        .isPresent());
     }
 
     private List<MetadataCopy> copies() {
