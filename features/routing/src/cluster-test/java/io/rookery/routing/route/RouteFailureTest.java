@@ -130,6 +130,30 @@ class RouteFailureTest {
     }
 
     @Test
+    void aTargetWhoseZnodeIsLostAndPutBackGetsNoCopyAgain() {
+        var routed = new RoutedCluster(RoutedCluster.brokers(5).start(1, 2, 3), List.of(2));
+        routed.createTarget("out", List.of(List.of(3, 1)));
+        routed.edit("r.to=out");
+        routed.simulation.runFor(1000);
+        routed.write("a", "b");
+        routed.simulation.runReady();
+        routed.cluster.kill(2);
+        String znode = routed.cluster.zooKeeper.text("/brokers/topics/out").orElseThrow();
+        routed.cluster.zooKeeper.delete("/brokers/topics/out");
+        routed.simulation.runFor(3000);
+        routed.cluster.start(2);
+        routed.cluster.awaitLeader(ORDERS, 2);
+        routed.simulation.runFor(2000);
+
+        routed.cluster.zooKeeper.put("/brokers/topics/out", znode);
+        routed.cluster.zooKeeper.delete("/controller");
+        routed.simulation.runFor(2000);
+        routed.write("c");
+
+        assertThat(routed.valuesAfter(10_000, "out")).containsExactly("a", "b", "c");
+    }
+
+    @Test
     void anOfflineTargetIsWaitedFor() {
         var routed = RoutedCluster.ofThree();
         routed.createTarget("out", List.of(List.of(3)));

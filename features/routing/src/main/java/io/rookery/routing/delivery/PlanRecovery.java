@@ -12,7 +12,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
@@ -70,13 +69,17 @@ final class PlanRecovery {
      *
      * @param intactOffset from here on, the source has lost the records that were planned
      * @param givesUp whether to abandon the steps even if they could be finished
+     * @param hasNewTarget whether the route now names another topic than the plan does
      */
-    CompletionStage<RouteCursor> run(long intactOffset, boolean givesUp) {
+    CompletionStage<RouteCursor> run(long intactOffset, boolean givesUp, boolean hasNewTarget) {
         if (!context.cluster().topicNames().containsKey(plan.targetId())) {
             return new TopicStore(context.broker().registry())
                     .readId(plan.target())
                     .thenApply(stored -> {
-                        if (stored.equals(Optional.of(plan.targetId()))) {
+                        // A missing znode can come back, and the copies with it. The route needs that topic anyway.
+                        boolean isGone = stored.map(id -> !id.isZero() && !id.equals(plan.targetId()))
+                                .orElse(hasNewTarget);
+                        if (!isGone) {
                             throw RouteTarget.missing(plan.target());
                         }
                         // Whatever had arrived is deleted, so none of it can be repeated.

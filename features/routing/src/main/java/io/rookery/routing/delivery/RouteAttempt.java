@@ -135,8 +135,8 @@ final class RouteAttempt {
 
     private CompletionStage<RouteCursor> recover(
             RouteLedger ledger, RouteCursor before, List<StepPlan> plans, long intactOffset) {
-        boolean isChanged = !plans.get(0).target().equals(route.target())
-                || !ledger.revisions().endsWith(route.filter(), route.delayMillis());
+        boolean hasNewTarget = !plans.get(0).target().equals(route.target());
+        boolean isChanged = hasNewTarget || !ledger.revisions().endsWith(route.filter(), route.delayMillis());
         var recovery = new PlanRecovery(context, source, ledger, before, plans, executor);
         // The timers come first, so that a route whose target is stuck still shows its whole backlog.
         return loadTimers(before, new DueTimes(ledger.revisions()))
@@ -144,7 +144,7 @@ final class RouteAttempt {
                         loaded -> {
                             term.trouble().onWait("The route waits for its target, to finish an interrupted step.");
                             return recovery.run(
-                                    intactOffset, isChanged && term.trouble().wasRefused());
+                                    intactOffset, isChanged && term.trouble().wasRefused(), hasNewTarget);
                         },
                         executor);
     }
