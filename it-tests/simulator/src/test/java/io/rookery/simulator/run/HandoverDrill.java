@@ -34,11 +34,20 @@ final class HandoverDrill {
     void run() {
         LeaderTrouble trouble = stage.choices().pick(List.of(LeaderTrouble.values()));
         Machine victim = stage.machine(stage.cluster().leader(PARTITION));
+        // The new leader of a tiered partition without any record also waits for the progress store, as the manual
+        // says.
+        boolean writesFirst = stage.tiering().isOn();
+        if (writesFirst) {
+            write();
+            stage.simulation().runUntil(() -> lastAckMillis > 0);
+        }
         LOG.info("Drill: {} for broker {}", trouble, victim.id());
         Runnable end = trouble.inflict(stage, victim);
         long start = now();
         lastAckMillis = start;
-        write();
+        if (!writesFirst) {
+            write();
+        }
         while (lastAckMillis - start < PROMISED_MILLIS) {
             stage.simulation().runFor(POLL_MILLIS);
             if (now() - lastAckMillis > PROMISED_MILLIS) {

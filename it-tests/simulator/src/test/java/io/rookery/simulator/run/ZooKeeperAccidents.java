@@ -11,6 +11,9 @@ import io.rookery.registry.cluster.ClusterId;
 import io.rookery.registry.cluster.MetadataPosition;
 import io.rookery.runtime.Scheduler;
 import io.rookery.simulator.SimulatedCluster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -143,7 +146,7 @@ final class ZooKeeperAccidents {
         Optional<String> scratch = zooKeeper.text(ZnodePaths.topic(RunContext.SCRATCH.topic()));
         return copiesAtAccident.size() == stage.machines().size()
                 && zooKeeper.children(ZnodePaths.TOPIC_DELETIONS).isEmpty()
-                && topicsPutBack.stream().allMatch(this::isInAReplicasCopy)
+                && topicsPutBack.stream().allMatch(this::canBeMerged)
                 && copiesAtAccident.stream()
                         .allMatch(copy -> copy.cluster().generation() == generation()
                                 && Optional.ofNullable(copy.topics().get(RunContext.SCRATCH.topic()))
@@ -152,14 +155,29 @@ final class ZooKeeperAccidents {
                                         .isEmpty());
     }
 
-    // If every copy is from while the topic's znode was missing, a restore undoes the cure, and the logs are strays.
-    private boolean isInAReplicasCopy(String topic) {
+    // A merge adds only topics that a broker has both in its copy and among its logs. Before the cure has got so far, a
+    // restore undoes it, and the logs stay strays until the znode is put back once more.
+    private boolean canBeMerged(String topic) {
         return stage.machines().stream()
-                .anyMatch(machine -> machine.spare(() -> cluster.metadataCopy(machine.id()))
-                        .map(copy -> copy.topics().get(topic))
-                        .filter(layout -> layout.partitions().values().stream()
-                                .anyMatch(assignment -> assignment.replicas().contains(machine.id())))
-                        .isPresent());
+                .anyMatch(machine -> machine.spare(() -> hasLog(machine, topic)
+                        && cluster.metadataCopy(machine.id())
+                                .filter(copy -> copy.topics().containsKey(topic))
+                                .isPresent()));
+    }
+
+    private boolean hasLog(Machine machine, String topic) {
+        try {
+            for (String directory : stage.directories()) {
+                if (cluster.disk(machine.id())
+                        .status(Path.of(directory, topic + "-0"))
+                        .isPresent()) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     private List<MetadataCopy> copies() {
