@@ -19,7 +19,7 @@ record BulkWorkload() implements Workload {
     public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         var rounds = new AtomicInteger();
         Callable<Map<String, Double>> round = () -> round(cluster, "bulk-" + rounds.incrementAndGet());
-        Timing.medians(cluster.scale().of(3, 0), round);
+        Timing.medians(cluster.scale().of(6, 0), round);
         Map<String, Double> figures = Timing.medians(cluster.scale().rounds(3), round);
         figures.put("loaded_memory_mb", cluster.processes().residentMegabytes());
         return figures;

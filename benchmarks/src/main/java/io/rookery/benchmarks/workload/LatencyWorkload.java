@@ -15,7 +15,8 @@ record LatencyWorkload() implements Workload {
     @Override
     public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
         List<TopicPartition> partitions = cluster.create(TOPIC, PARTITIONS);
-        var writer = new PacedWriter(cluster, 1000, 0, 10, 10);
+        // After a shorter warm-up Kafka is still compiling, and its latency is twenty times its real one.
+        var writer = new PacedWriter(cluster, 1000, 0, 40, 10);
         try (var lateness = new Lateness(cluster, partitions, writer.endOfWarmUpMicros())) {
             double[] millis = lateness.sortedMillis(writer.send((index, atMicros) ->
                     new ProducerRecord<>(TOPIC, index % PARTITIONS, null, Lateness.value(atMicros, VALUE_BYTES))));

@@ -11,7 +11,8 @@ enum RouteFlowWorkload implements Workload {
         @Override
         public Map<String, Double> run(ClusterUnderTest cluster) throws Exception {
             RoutedPair pair = RoutedPair.create(cluster, "route-latency");
-            PacedWriter writer = writer(cluster, 1000, 0);
+            // It runs first, on brokers that have yet to compile their code.
+            var writer = new PacedWriter(cluster, 1000, 0, 40, 8);
             long from = writer.endOfWarmUpMicros();
             try (var source = new Lateness(cluster, pair.sources(), from);
                     var target = new Lateness(cluster, pair.targets(), from)) {
